@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use botfield_core::{Error, GameDefinition, Physical, Playable, Result, TEAM_COLOURS};
 use botfield_editor::{DraftSeat, LocalEditor, LocalGame, Rival, Run, RunOutput};
 use botfield_runtime::replay::SavedReplay;
-use botfield_runtime::strategy::{Language, StrategySource};
+use botfield_runtime::strategy::{Language, Sources, StrategySource};
 use botfield_runtime::{Lineup, MatchInputs, MatchRunner, ReplayTarget};
 use botfield_viewer::open_browser;
 use serde_json::json;
@@ -20,7 +20,7 @@ use super::starter::NewCommand;
 
 #[derive(clap::Args)]
 #[command(mut_arg("strategies", |files| files.required(false).default_value("mine.py").value_name("FILE").help(
-    "The .py, .cpp or .rs file to edit, which begins as the starter if it doesn't exist. \
+    "The .py, .cpp or .rs file to edit, or a folder for its main file. A new file begins as the starter. \
      Any strategies after it join the built-in rivals"
 )))]
 pub(crate) struct Arguments {
@@ -69,21 +69,25 @@ impl<G: Playable> EditCommand for GameDefinition<G> {
         let rivals = rivals.map(|(rival, is_sample)| Rival { rival, is_sample }).collect();
         let game = LocalGame { family: G::FAMILY, rivals, seed: rules.seed };
         let stop = interrupt::install_handler()?;
-        let editor = LocalEditor::serve(file, game, *listen)?;
+        // Of a folder, the page edits the main file.
+        let folder = file.is_dir().then(|| Sources::read(file)).transpose()?.flatten();
+        let edited = folder.map_or(file.clone(), |sources| sources.shown(sources.main()));
+        let editor = LocalEditor::serve(&edited, game, *listen)?;
         info!("Edit at {}", editor.url());
         if output.json {
             output.print(&json!({ "url": editor.url() }))?;
         }
-        info!("The page saves to {}. Press Ctrl-C when you are done.", file.display());
+        info!("The page saves to {}. Press Ctrl-C when you are done.", edited.display());
         if listen.is_none() {
             open_browser(&editor.url());
         }
-        editor.play_runs(stop, |run| play(self, &inputs, file, seats, run));
+        editor.play_runs(stop, |run| play(self, &inputs, &edited, seats, run));
         Ok(())
     }
 }
 
-/// Plays the file as `sim` would, with the run's rival in every other seat.
+/// Plays the first of the inputs' strategies as `sim` would, with the run's rival in every other
+/// seat. `file` is its main file.
 fn play<G: Playable>(
     definition: &GameDefinition<G>,
     inputs: &MatchInputs,
@@ -93,7 +97,7 @@ fn play<G: Playable>(
 ) -> Result<RunOutput> {
     let seat = run.request.seat.min(seats - 1);
     let mut strategies = vec![PathBuf::from(&run.rival.rival); seats];
-    strategies[seat] = file.into();
+    strategies[seat].clone_from(&inputs.strategies[0]);
     let inputs = MatchInputs { strategies, ..inputs.clone() };
     let Lineup { game, profile, specs, .. } =
         Lineup::prepare(inputs, definition, seats, Physical::default())?;

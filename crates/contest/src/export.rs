@@ -5,7 +5,6 @@
 //! finals. A seat is a side in a match, 0 or 1. A rating's `margin` is its margin of error.
 
 use botfield_core::{Error, Result};
-use botfield_runtime::strategy::Sources;
 use botfield_viewer::escape_csv_formula;
 use serde_json::{Value, json};
 
@@ -49,8 +48,7 @@ impl Export {
         for team in db.teams(None)? {
             let Some(id) = team.submission else { continue };
             let Some(submission) = db.submission(id)? else { continue };
-            let sources =
-                Sources::from_text(submission.language(), &submission.file, &db.source(id)?)?;
+            let sources = db.sources(&submission)?;
             let name = team.name.replace(|letter: char| !letter.is_alphanumeric(), "_");
             files.extend(
                 sources.files().map(|(path, text)| (format!("{name}-{id}/{path}"), text.into())),

@@ -1,7 +1,8 @@
 // The dialog that shows one match: its number, seed and statistics, and how to repeat it at home.
 
 import { callApi, fetchFile } from "./api.js";
-import { button, buttonRow, createElement, saveFile, table, teamName } from "./dom.js";
+import { button, buttonRow, createElement, saveFile } from "./dom.js";
+import { statisticsTable } from "./statistics.js";
 
 /** @typedef {import("./matches.js").Match} Match */
 /**
@@ -18,9 +19,6 @@ const KIND_TITLES = {
   practice: "Practice",
 };
 
-/** The labels of the statistics whose keys don't say enough. */
-const STATISTIC_LABELS = new Map([["cover_seconds", "Seconds in cover"]]);
-
 const dialog = Object.assign(createElement("dialog", ""), {
   id: "match-details",
   ariaLabel: "A match's details",
@@ -36,43 +34,22 @@ function command(text) {
   return createElement("pre", "command", ...words.slice(1));
 }
 
-/** @param {Match} match */
-function statisticsTable({ names, colours, report }) {
-  if (!report) return null;
-  const { teams } = report;
-  const keys = [...new Set(teams.flatMap(({ stats }) => Object.keys(stats)))];
-  const label = (/** @type {string} */ key) =>
-    STATISTIC_LABELS.get(key) ?? key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
-  const rows = [
-    ["Score", ...teams.map(({ score }) => score)],
-    ...keys.map((key) => [label(key), ...teams.map(({ stats }) => stats[key] ?? "")]),
-    [
-      "CPU a move",
-      ...teams.map(({ cpu_ms }) => (cpu_ms === undefined ? "" : `${cpu_ms.toFixed(2)} ms`)),
-    ],
-    ["Verdict", ...teams.map(({ verdict }) => verdict)],
-  ];
-  return table(
-    ["", ...names.map((name, seat) => teamName(name, colours[seat]))],
-    rows
-      .filter((cells) => cells.slice(1).join("") !== "")
-      .map((cells) => ({ cells: cells.map(String) })),
-  );
-}
-
 /** @type {(repeat: RepeatInstructions, digest: string) => import("./dom.js").Child[]} */
 function repeatSteps({ command: sim, files, differences }, digest) {
   const downloads = files.map(({ name, route }) =>
     button(name, async () => saveFile(await fetchFile(route), name)),
   );
   const needsLinux = files.some(({ name }) => name.endsWith(".bot"));
+  const hasZip = files.some(({ name }) => name.endsWith(".zip"));
   const steps = [
     [
       "Take the contest's rules, with the token on your card.",
       command(`botfield contest join --server ${location.origin} --token TOKEN`),
     ],
     downloads.length > 0 && [
-      `Save the strategies as they played.${needsLinux ? " A .bot file plays only on Linux." : ""}`,
+      "Save the strategies as they played.",
+      hasZip && " Unpack a .zip file into a folder of its name.",
+      needsLinux && " A .bot file plays only on Linux.",
       buttonRow(...downloads),
     ],
     [
@@ -112,7 +89,7 @@ export async function openMatchDetails(id, outcome, actions) {
       ...actions(match),
       button("Close", () => dialog.close()),
     ),
-    statisticsTable(match),
+    report && statisticsTable(report.teams, match.names, match.colours),
     ...(repeat && report ? repeatSteps(repeat, report.digest) : []),
   );
   dialog.replaceChildren(...content.childNodes);

@@ -7,6 +7,7 @@ import {
   onSubmit,
   redrawIfChanged,
   runUserAction,
+  timeOfDay,
 } from "../contest/dom.js";
 import { element, setText } from "../page.js";
 import { createCodeArea, hasCodeMirror } from "./code-area.js";
@@ -305,7 +306,7 @@ async function refresh() {
   const revision = state.drafts.find(({ file }) => file === draft.file)?.revision;
   if (revision && (await followed.follow(revision)) && draft === followed) {
     code.replace(draft.text);
-    const time = new Date().toLocaleTimeString([], { timeStyle: "short" });
+    const time = timeOfDay(Date.now());
     showNotice(
       `${host.otherAuthor} changed this draft at ${time}. The history has what it was before.`,
       "warning",

@@ -10,8 +10,8 @@ const LABELS = {
   edited: "edited",
   run: "run",
   submitted: "submitted",
-  restored: "loaded",
-  conflict: "set aside",
+  restored: "replaced",
+  conflict: "in conflict",
 };
 
 /** @param {Version} version */
@@ -23,7 +23,7 @@ function describe({ time, editor, label }) {
     second: "2-digit",
     hourCycle: "h23",
   });
-  return `${when}, ${LABELS[label]}${editor === PAGE_ID ? " here" : ""}`;
+  return `${when}, ${LABELS[label]}${editor === PAGE_ID ? " (you)" : ""}`;
 }
 
 /**

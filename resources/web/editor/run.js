@@ -1,12 +1,13 @@
 // Runs a draft on the server, and shows the result, the replay, the statistics and the errors.
 
-import { createElement, formField, redrawIfChanged, table, withColour } from "../contest/dom.js";
+import { createElement, formField, redrawIfChanged } from "../contest/dom.js";
+import { statisticsTable } from "../contest/statistics.js";
 import { element, setText } from "../page.js";
 import { PAGE_ID, statusOf } from "./draft.js";
 
 /** @typedef {import("./text-area.js").Diagnostic} Diagnostic */
 /** @typedef {{ rival: string, is_sample: boolean }} Rival */
-/** @typedef {{ name: string, score: number, verdict: string, stats: Record<string, number>, cpu_ms?: number }} TeamResult */
+/** @typedef {import("../contest/statistics.js").TeamResult & { name: string }} TeamResult */
 /**
  * @typedef {object} FinishedRun
  * @property {{ winner: number | null, teams: TeamResult[] } | null} report Null if it didn't compile.
@@ -23,17 +24,9 @@ const QUICK_POLLS = 50;
 const SLOW_POLL_MS = 500;
 /** The key under which the tab remembers its unfinished run. */
 const RUN_KEY = "unfinished run";
+/** The key under which it remembers the last run's rival, seed and side. */
+const CHOICES_KEY = "choices of the last run";
 const RANDOM_SEED_LIMIT = 1_000_000;
-/**
- * The usual statistics, in the order in which they are shown. A referee's own follow them.
- * @type {Record<string, string>}
- */
-const STATISTIC_NAMES = {
-  shots: "Shots",
-  hits: "Hits",
-  damage: "Damage",
-  cover_seconds: "Time in cover (s)",
-};
 
 const field = (/** @type {string} */ name) => formField(element("run"), name);
 const rivalSelect = () =>
@@ -71,6 +64,9 @@ export function showRivals(rivals) {
 /** Connects the controls that need no draft. @param {number} seed */
 export function prepareRunControls(seed) {
   field("seed").value = String(seed);
+  for (const [name, value] of JSON.parse(sessionStorage.getItem(CHOICES_KEY) ?? "[]"))
+    field(name).value = value;
+  rivalSelect().selectedIndex = Math.max(0, rivalSelect().selectedIndex);
   element("shuffle").onclick = () =>
     (field("seed").value = String(Math.floor(Math.random() * RANDOM_SEED_LIMIT)));
   element("views")
@@ -84,43 +80,6 @@ function showOutcome(tone, title, detail) {
   Object.assign(element("outcome"), { hidden: false, className: `notice ${tone}` });
   setText(element("outcome-title"), title);
   setText(element("outcome-detail"), detail);
-}
-
-/** @type {(teams: TeamResult[], colours: FinishedRun["colours"]) => HTMLElement} */
-function statisticsTable(teams, colours) {
-  const kept = teams.flatMap((team) => Object.keys(team.stats));
-  const keys = [...new Set([...Object.keys(STATISTIC_NAMES), ...kept])].filter((key) =>
-    kept.includes(key),
-  );
-  const row = (/** @type {string} */ name, /** @type {(team: TeamResult) => unknown} */ value) => ({
-    cells: [
-      name[0].toUpperCase() + name.slice(1),
-      ...teams.map((team) => String(value(team) ?? "–")),
-    ],
-  });
-  const result = /** @type {HTMLTableElement} */ (
-    table(
-      ["Team", ...teams.map((team) => team.name)],
-      [
-        row("Score", (team) => team.score),
-        ...keys
-          .filter(Boolean)
-          .map((key) =>
-            row(
-              Object.hasOwn(STATISTIC_NAMES, key) ? STATISTIC_NAMES[key] : key,
-              (team) => team.stats[key],
-            ),
-          ),
-        row("CPU a move (ms)", (team) => team.cpu_ms?.toFixed(2)),
-        row("Verdict", (team) => team.verdict),
-      ],
-    )
-  );
-  [...result.rows[0].cells].slice(1).forEach((cell, side) => {
-    cell.classList.add("team");
-    withColour(cell, colours[side]);
-  });
-  return result;
 }
 
 /** @type {(run: FinishedRun, seat: number) => void} */
@@ -148,10 +107,15 @@ function showResult({ report, colours, headline, log, url, diagnostics }, seat) 
     ...(needsLog ? [output] : []),
     ...(hasPlayed ? [replay] : []),
   );
+  const statistics =
+    report &&
+    statisticsTable(
+      report.teams,
+      report.teams.map(({ name }) => name),
+      colours,
+    );
   element("statistics-view").replaceChildren(
-    report
-      ? statisticsTable(report.teams, colours)
-      : createElement("p", "muted", "No match was played."),
+    statistics || createElement("p", "muted", "No match was played."),
   );
 }
 
@@ -227,6 +191,8 @@ export async function runDraft(api, draft) {
     editor: PAGE_ID,
   };
   try {
+    const choices = ["rival", "seed", "seat"].map((name) => [name, field(name).value]);
+    sessionStorage.setItem(CHOICES_KEY, JSON.stringify(choices));
     await draft.save("run");
     if (!isCurrent()) return null;
     const { id } = await api("/runs", request);

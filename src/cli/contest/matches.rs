@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use botfield_contest::Client;
-use botfield_core::files::{check_writable, write_with_backup};
+use botfield_core::files::{check_writable, folder_of, make_folder, write_with_backup};
 use botfield_core::{Error, Report, Result};
 use botfield_runtime::replay::{check_replaceable, write_replay};
-use botfield_runtime::strategy::Language;
+use botfield_runtime::strategy::{Language, Sources};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::info;
@@ -169,9 +169,16 @@ fn download(client: &Client, NeededFile { name, route }: &NeededFile) -> Result<
         return Err(Error::failure(format!("the server names a strategy {name:.50?}"))
             .hint("install the contest's version of botfield"));
     }
-    write_with_backup(name.as_ref(), &client.bytes(&format!("team{route}"), None)?)?
-        .iter()
-        .for_each(|backup_notice| info!("{backup_notice}"));
-    info!("Saved {name}.");
-    Ok(())
+    let save = |path: &Path, bytes: &[u8]| {
+        make_folder(folder_of(path))?;
+        write_with_backup(path, bytes)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
+        info!("Saved {}.", path.display());
+        Ok(())
+    };
+    let bytes = client.bytes(&format!("team{route}"), None)?;
+    let Some(folder) = name.strip_suffix(".zip") else { return save(name.as_ref(), &bytes) };
+    let sources = Sources::from_zip(folder, &bytes)?;
+    sources
+        .files()
+        .try_for_each(|(path, text)| save(&Path::new(folder).join(path), text.as_bytes()))
 }

@@ -18,7 +18,7 @@ fn the_printed_commands_repeat_a_match_from_either_seat_or_say_why_they_do_not()
     // A folder that has none of the team's files stands for a student who works in the browser.
     let home = TestFolder::new();
     home.run_json(&format!("contest join {}", contest.access_flags(0)));
-    // The team's strategy is a folder, which comes back as one file.
+    // The team's strategy is a folder, which comes back as one.
     std::fs::create_dir(contest.folder.path("mine")).unwrap();
     contest.folder.write("mine/main.py", "from tactics import move\n");
     contest.folder.write("mine/tactics.py", STARTER);
@@ -32,6 +32,7 @@ fn the_printed_commands_repeat_a_match_from_either_seat_or_say_why_they_do_not()
         let repeated = follow_instructions(&home, &played["id"]);
         assert_eq!(repeated["digest"], played["report"]["digest"], "{played}");
     }
+    assert_eq!(std::fs::read_to_string(home.path("submission_1/tactics.py")).unwrap(), STARTER);
     assert_eq!(challenge["repeat"]["differences"], json!([]));
     let listed = home.run("contest matches").assert_exit_code(0).stdout;
     assert!(listed.contains("seed 7 ") && listed.contains("Otters against hunter"), "{listed}");
@@ -45,7 +46,7 @@ fn the_printed_commands_repeat_a_match_from_either_seat_or_say_why_they_do_not()
     assert!(rivals_view["differences"][0].as_str().unwrap().contains("played for Otters"));
     contest.assert_refuses(1, "team/submissions/1/source", None, "no such submission");
     contest.post(0, "organiser/settings", json!({ "share_rivals": false }));
-    assert_eq!(column(&repeat_for(0, &ladder[0])["files"], "name"), json!(["submission_1.py"]));
+    assert_eq!(column(&repeat_for(0, &ladder[0])["files"], "name"), json!(["submission_1.zip"]));
     assert_ne!(
         follow_instructions(&home, &ladder[0]["id"])["digest"],
         ladder[0]["report"]["digest"]

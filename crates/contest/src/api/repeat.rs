@@ -50,8 +50,9 @@ fn instructions(request: &ApiRequest<'_>, record: &MatchRecord) -> Result<Repeat
             Participant::Sample(sample) => sample.clone(),
             Participant::Submission(id) => match file_of(request, *id)? {
                 Some(file) => {
-                    let strategy = file.name.clone();
-                    repeat.files.retain(|known| known.name != strategy);
+                    // A zip file is unpacked into a folder of its name.
+                    let strategy = file.name.trim_end_matches(".zip").to_owned();
+                    repeat.files.retain(|known| known.name != file.name);
                     repeat.files.push(file);
                     strategy
                 }
@@ -84,8 +85,10 @@ fn instructions(request: &ApiRequest<'_>, record: &MatchRecord) -> Result<Repeat
 fn file_of(request: &ApiRequest<'_>, id: i64) -> Result<Option<NeededFile>> {
     let Some(submission) = request.db.submission(id)? else { return Ok(None) };
     if Some(submission.team) == request.team {
+        let is_folder = request.db.sources(&submission)?.is_folder();
+        let extension = if is_folder { "zip" } else { submission.language().extension() };
         return Ok(Some(NeededFile {
-            name: format!("submission_{id}.{}", submission.language().extension()),
+            name: format!("submission_{id}.{extension}"),
             route: format!("/submissions/{id}/source"),
         }));
     }

@@ -43,8 +43,9 @@ pub(super) const ROUTES: &[Route] = &[
         program(request, request.own_submission(request.id())?.id, is_muted)
     }),
     Route::costly_get("/submissions/{part}/source", |request| {
-        let id = request.own_submission(request.id())?.id;
-        Ok(ResponseBody::File(request.db.source(id)?.into_bytes().into()))
+        let sources = request.db.sources(&request.own_submission(request.id())?)?;
+        let bytes = if sources.is_folder() { sources.to_zip()? } else { sources.to_text().into() };
+        Ok(ResponseBody::File(bytes.into()))
     }),
     Route::costly_get("/rivals/{part}/program", |request| rivals_program(request, request.id())),
     Route::costly_get("/shared/{part}/program", shared_program),

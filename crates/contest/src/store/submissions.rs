@@ -5,7 +5,7 @@
 //! and a *package* is its runnable form.
 
 use botfield_core::{Error, Result, Verdict};
-use botfield_runtime::strategy::{Language, Package};
+use botfield_runtime::strategy::{Language, Package, Sources};
 use serde::Serialize;
 
 use super::Db;
@@ -105,6 +105,11 @@ impl Db<'_> {
                 row.get(0)
             })?
             .unwrap_or_default())
+    }
+
+    /// Returns a submission's file, or its folder's files.
+    pub(crate) fn sources(&self, submission: &Submission) -> Result<Sources> {
+        Sources::from_text(submission.language(), &submission.file, &self.source(submission.id)?)
     }
 
     pub(crate) fn log(&self, submission: i64) -> Result<String> {

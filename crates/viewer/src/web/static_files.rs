@@ -30,6 +30,7 @@ pub(super) const STATIC_FILES: &[(&str, &[u8])] = embed_files![
     "contest/referee-controls.js",
     "contest/request.js",
     "contest/standings.js",
+    "contest/statistics.js",
     "contest/team-admin.js",
     "contest/team-editor.js",
     "contest/team.js",

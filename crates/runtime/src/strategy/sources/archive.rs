@@ -1,12 +1,13 @@
-//! Reads the source files in a zip archive, which is untrusted.
+//! Reads the source files in a zip archive, which is untrusted, and writes such an archive.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 
 use botfield_core::{Error, Result};
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use super::folder::not_a_plain_file;
-use super::{MAX_BYTES, MAX_ENTRIES, MAX_FILES, selection, too_large};
+use super::{MAX_BYTES, MAX_ENTRIES, MAX_FILES, Sources, selection, too_large};
 use crate::strategy::printable;
 
 fn damaged(error: impl std::fmt::Display) -> Error {
@@ -58,4 +59,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
         files.push((path, contents));
     }
     Ok(files)
+}
+
+impl Sources {
+    /// Returns a zip archive of the files.
+    pub fn to_zip(&self) -> Result<Vec<u8>> {
+        let write = || -> zip::result::ZipResult<_> {
+            let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+            for (path, text) in self.files() {
+                archive.start_file(path, SimpleFileOptions::default())?;
+                archive.write_all(text.as_bytes())?;
+            }
+            Ok(archive.finish()?.into_inner())
+        };
+        write().map_err(|error| Error::failure(format!("no zip file can be made: {error}")))
+    }
 }
