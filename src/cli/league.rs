@@ -79,8 +79,10 @@ pub(super) fn run(
     let rules = &mut match_options.rules;
     rules.strategies = seats.map(|entry| rules.strategies[entry].clone()).to_vec();
     rules.seed = seed;
+    // Windows can't tell a script from a person, and a league has no `--once` to say which it is.
+    let once = cfg!(windows) || !sim::is_typed_at_a_prompt();
     sim::play_and_print(
-        &sim::Arguments { paused: false, once: false, match_options },
+        &sim::Arguments { paused: false, once, match_options },
         &|name| Ok(find_game(name)?),
         output,
     )

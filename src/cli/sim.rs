@@ -65,11 +65,12 @@ impl<G: Playable> SimCommand for GameDefinition<G> {
         let show_result =
             |report: &Report| _ = output.print(report).inspect_err(|it| warn!("{it}"));
         let strategies = &match_options.rules.strategies;
+        // JSON is one object, which a script waits for.
+        let may_repeat = !once && !output.json;
         let rematch = RematchOptions {
-            // JSON is one object, which a script waits for.
-            show_result: (!once && !output.json).then_some(&show_result),
+            show_result: may_repeat.then_some(&show_result),
             is_attended: is_typed_at_a_prompt(),
-            watcher: (match_options.watch && !once).then(|| SourceWatcher::new(strategies)),
+            watcher: (match_options.watch && may_repeat).then(|| SourceWatcher::new(strategies)),
         };
         // No real installation supplies measurements here, so the physical values are left unset.
         let lineup = match_options.lineup(self, Physical::default())?;
@@ -78,7 +79,7 @@ impl<G: Playable> SimCommand for GameDefinition<G> {
 }
 
 /// Returns whether a person has typed this command, as far as that can be told.
-fn is_typed_at_a_prompt() -> bool {
+pub(super) fn is_typed_at_a_prompt() -> bool {
     // A shell's prompt gives each command a process group of its own, and a script doesn't. A
     // command that leads a whole session was started by `ssh -t` or the like, with no prompt.
     #[cfg(unix)]

@@ -17,6 +17,9 @@ test("a save plays again during a match and after its result, and mends an error
   const page = await openPage(t, match.url, { reducedMotion: "reduce" });
   await page.click("#watch");
   await waitForText(page, "#values", "first");
+  // A click shows that a person is there, so the command waits after a result.
+  await page.click("#restart");
+  await match.waitForLine("The match is restarted.");
 
   match.write("mine.py", "def move(world):\n    world.plot('<b>' 1)");
   await waitForText(page, "#failures", "mine: it doesn't compile");

@@ -79,3 +79,19 @@ fn a_folder_serves_wherever_a_strategy_is_named_and_an_edit_of_any_file_counts()
     std::fs::create_dir(folder.path("empty")).unwrap();
     folder.assert_refuses("sim empty idle", &["no file in this folder is a strategy"]);
 }
+
+#[test]
+fn a_python_folders_files_may_have_any_names() {
+    let folder = TestFolder::new();
+    let main = "import strategy\nticks = []\ndef move(world):\n    ticks.append(1)\n    strategy.play(world)\n";
+    let helper =
+        "import main\ndef play(world):\n    assert main.ticks\n    world.me.drive_to((1, 1))\n";
+    let files =
+        [("main.py", main), ("strategy.py", helper), ("heapq.py", "1 / 0"), ("csv/a.py", "")];
+    write_folder(&folder, "bot", &files);
+    let output = folder.run("sim bot idle --duration 0.1 --json");
+    assert_eq!(output.json()["teams"][0]["verdict"], "ok", "{}", output.stderr);
+    assert_message(&output.stderr, "warning", "not your heapq.py");
+    assert_message(&output.stderr, "warning", "not your csv");
+    assert_eq!(output.stderr.matches("warning").count(), 2, "{}", output.stderr);
+}

@@ -94,7 +94,32 @@ def move(world):
     me.start_charging()
     return me.turn_to(world.enemy)
 ";
-    assert_eq!(play(TestFolder::new().write("mine.py", source), "mine.py", ""), "");
+    for source in [source, include_str!("../fixtures/mistakes/sound.py")] {
+        assert_eq!(play(TestFolder::new().write("mine.py", source), "mine.py", ""), "");
+    }
+}
+
+#[test]
+fn giving_advice_never_fails_a_program_or_hides_its_error() {
+    let folder = TestFolder::new();
+    let run = |start: &str, body: &str| {
+        folder.write("mine.py", format!("{start}\ndef move(world):\n    {body}\n"));
+        folder.write("rules.yaml", "limits: { start: 60 }");
+        let output = folder.run("sim mine.py idle --config rules.yaml --duration 0.1 --json");
+        (output.json()["teams"][0]["verdict"].clone(), output.stderr)
+    };
+    let table = format!("table = [{}]", "1,22,333,".repeat(74_000));
+    let sum = format!("x = 1; total = x{}", " + x".repeat(1200));
+    let broken_explainer = "import sys; sys.modules['botfield._errors'] = None";
+    for start in [&table, &sum, broken_explainer] {
+        let (verdict, log) = run(start, "return 1");
+        assert_eq!(verdict, "ok", "{log}");
+    }
+    for start in [&sum, broken_explainer] {
+        let (_, log) = run(start, "1 / 0");
+        assert_message(&log, "mine.py:3: error", "ZeroDivisionError");
+        assert!(!log.contains("runner.py"), "{log}");
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -148,7 +173,7 @@ fn play(&mut self, world: &mut World) {
 }
 
 #[test]
-fn check_says_why_a_strategy_never_hurts_idle() {
+fn check_says_why_a_strategy_never_hits_idle() {
     let folder = TestFolder::with_fixtures("students");
     folder.write(
         "backward.py",
@@ -156,7 +181,11 @@ fn check_says_why_a_strategy_never_hurts_idle() {
     );
     for (file, words) in [("never-charges.py", "it never charges"), ("backward.py", "faces away")] {
         let output = folder.run(&format!("check {file}")).assert_exit_code(0).stdout;
-        assert_message(&output, "warning  it never hurts `idle`", words);
+        assert_message(&output, "warning  it never hits `idle`", words);
     }
-    assert!(!folder.run("check hunter").stdout.contains("warning"));
+    folder.write("zone.py", "def move(world):\n    world.me.drive_to(world.zone)\n");
+    for sound in ["hunter", "zone.py"] {
+        let output = folder.run(&format!("check {sound}")).stdout;
+        assert!(!output.contains("warning"), "{output}");
+    }
 }

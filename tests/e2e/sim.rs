@@ -85,3 +85,21 @@ fn bad_input_gets_its_cause_and_its_fix() {
         &["create its folder first"],
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_scripts_watched_match_ends_although_its_file_is_saved() {
+    let folder = TestFolder::new();
+    // The strategy saves its own file whenever it starts, as a trainer may at any time.
+    let source = "open('mine.py', 'a').write('#')\ndef move(world): pass\n";
+    folder.write("mine.py", source);
+    for words in ["sim --json", "sim", "league --match 0"] {
+        let rest = "mine.py idle --watch --listen 127.0.0.1:0 --duration 0.6";
+        let mut command = folder.command(&format!("{words} {rest}"));
+        // With no desktop, no page is opened.
+        command.env("DISPLAY", "").env("WAYLAND_DISPLAY", "").env("BROWSER", "");
+        let output = TestFolder::spawn(&mut command).finish().assert_exit_code(0);
+        assert!(!output.stderr.contains("restarted"), "{}", output.stderr);
+    }
+    assert!(folder.read("mine.py").ends_with(b"\n###"));
+}

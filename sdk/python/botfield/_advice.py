@@ -8,6 +8,7 @@ from types import FrameType
 
 # botfield sets this character, by which it knows advice and keeps it even in a full log.
 MARKER = os.environ.get("BOTFIELD_ADVICE_MARKER", "")
+MAX_MESSAGE_CHARS = 300
 MOTOR_RANGE = (
     "motor commands run from -1 to 1, so this is cut to full power. "
     "Write 1 for full speed, and 0.5 for half"
@@ -33,15 +34,37 @@ def whole_file() -> str:
     return next(iter(sources), "botfield")
 
 
+def place_of(frame: FrameType | None) -> str | None:
+    """Return the file and line of the strategy's code that has led to `frame`, if any has."""
+    frames = own_frames(frame)
+    return f"{frames[0].f_code.co_filename}:{frames[0].f_lineno}" if frames else None
+
+
 def here() -> str:
     """Return the file and line of the strategy's code that is running."""
-    frames = own_frames(sys._getframe())
-    return f"{frames[0].f_code.co_filename}:{frames[0].f_lineno}" if frames else whole_file()
+    return place_of(sys._getframe()) or whole_file()
 
 
 def report(place: str, severity: str, text: str) -> None:
     """Add a message to the log, on one line."""
     print(f"{MARKER}{place}: {severity}: {' '.join(text.splitlines())}", file=sys.__stderr__)
+
+
+def report_plainly(error: BaseException) -> None:
+    """Report an error at the strategy's line, with no advice. It serves if explaining fails."""
+    place = whole_file()
+    entry = error.__traceback__
+    while entry:
+        if entry.tb_frame.f_code.co_filename in sources:
+            place = f"{entry.tb_frame.f_code.co_filename}:{entry.tb_lineno}"
+        entry = entry.tb_next
+    if isinstance(error, SyntaxError) and error.filename in sources:
+        place = f"{error.filename}:{error.lineno or 1}"
+    try:
+        text = f"{type(error).__name__}: {str(error)[:MAX_MESSAGE_CHARS]}"
+    except Exception:
+        text = type(error).__name__
+    report(place, "error", text)
 
 
 def advise(advice: str, place: str | None = None) -> None:

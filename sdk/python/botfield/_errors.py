@@ -12,13 +12,13 @@ import traceback
 from types import FrameType
 
 from botfield import _advice, _names, general
-from botfield._advice import report, sources
+from botfield._advice import MAX_MESSAGE_CHARS, report, sources
 from botfield._lints import add_global
+from botfield._loader import main_module, syntax_tree
 from botfield.common import BaseWorld
 
 # The most frames of a traceback that are shown.
 MAX_FRAMES = 12
-MAX_MESSAGE_CHARS = 300
 # For a line that doesn't parse: a pattern in it, and the advice. The first that fits is given.
 SYNTAX_ADVICE = [
     ("[\u2018\u2019\u201c\u201d]", "These quotes are curly. Type plain ones: \" or '."),
@@ -90,7 +90,7 @@ def source_line(file: str, line: int) -> str:
     return "".join(sources.get(file, "").split("\n")[line - 1 : line])
 
 
-def explain_syntax(error: SyntaxError | ValueError, file: str) -> None:
+def explain_syntax(error: Exception, file: str) -> None:
     line = getattr(error, "lineno", None) or 1
     message = str(getattr(error, "msg", error))
     text = source_line(file, line)
@@ -98,6 +98,8 @@ def explain_syntax(error: SyntaxError | ValueError, file: str) -> None:
     advice = next((advice for pattern, advice in SYNTAX_ADVICE if re.search(pattern, code)), "")
     if isinstance(error, TabError):
         advice = "Indent every line with spaces alone, four for each level."
+    elif isinstance(error, RecursionError):
+        advice = "An expression in this file is too long. Split it into several."
     elif message.startswith("expected an indented"):
         advice = "Indent the lines after a `:` by four spaces. An empty block needs `pass`."
     elif isinstance(error, IndentationError):
@@ -112,13 +114,16 @@ def explain_syntax(error: SyntaxError | ValueError, file: str) -> None:
         f'{_advice.MARKER}\n  File "{file}", line {line}\n    {text.strip()}', file=sys.__stderr__
     )
     advice = advice or ("Check this line and the one above." if message == "invalid syntax" else "")
-    report(f"{file}:{line}", "error", f"{type(error).__name__}: {message.rstrip('.')}. {advice}")
+    # Newer versions of Python add a guess of their own, which the advice would repeat.
+    message = message.split(". Maybe you meant")[0] if advice else message
+    sentence = message if message.endswith((".", "?")) else f"{message}."
+    report(f"{file}:{line}", "error", f"{type(error).__name__}: {sentence} {advice}")
 
 
 def explain_missing_move(example: str) -> None:
     """Report that the main file has no function `move`, at the line that comes nearest to one."""
     file = _advice.whole_file()
-    tree = ast.parse(sources[file])
+    tree = syntax_tree(file)
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     place = f"{file}:1"
     advice = f"Add `def move(world):`, and indent your code under it, such as `world.me.{example}`."
@@ -141,7 +146,7 @@ def explain_return(move: object, result: object, command: str) -> None:
     advice = f"what move() returns is ignored: call world.me.{command}"
     if type(result).__name__ in ("generator", "coroutine"):
         advice = "with `yield` or `async`, the code in move() never runs. Make it a plain function"
-    for node in ast.walk(ast.parse(sources.get(file, ""))):
+    for node in ast.walk(syntax_tree(file)):
         if isinstance(node, ast.FunctionDef) and node.lineno == line:
             returns = (
                 it.lineno for it in ast.walk(node) if isinstance(it, ast.Return) and it.value
@@ -234,7 +239,7 @@ def explain(error: BaseException, world: BaseWorld | None) -> None:
     ]
     summary = f"{type(error).__name__}: {str(error)[:MAX_MESSAGE_CHARS]}".rstrip(": .")
     if not frames:
-        code = getattr(getattr(sys.modules.get("strategy"), "move", None), "__code__", None)
+        code = getattr(getattr(main_module, "move", None), "__code__", None)
         if code and isinstance(error, TypeError) and code.co_argcount != 1:
             advice = "botfield calls this with one argument, the world. Write `def move(world):`."
             return report(f"{code.co_filename}:{code.co_firstlineno}", "error", advice)
@@ -254,12 +259,12 @@ def explain(error: BaseException, world: BaseWorld | None) -> None:
 
 def place_of_overrun(frame: FrameType | None) -> str | None:
     """Return the `while` loop that a strategy is in, or else its running line, if there is one."""
-    frames = _advice.own_frames(frame)
-    for own in frames:
+    loops: dict[str, list[ast.While]] = {}
+    for own in _advice.own_frames(frame):
         file = own.f_code.co_filename
-        for node in ast.walk(ast.parse(sources[file])):
-            if isinstance(node, ast.While) and node.lineno <= own.f_lineno <= (
-                node.end_lineno or 0
-            ):
+        if file not in loops:
+            loops[file] = [it for it in ast.walk(syntax_tree(file)) if isinstance(it, ast.While)]
+        for node in loops[file]:
+            if node.lineno <= own.f_lineno <= (node.end_lineno or 0):
                 return f"{file}:{node.lineno}"
-    return f"{frames[0].f_code.co_filename}:{frames[0].f_lineno}" if frames else None
+    return _advice.place_of(frame)

@@ -6,84 +6,39 @@ import ast
 from collections.abc import Iterator
 
 from botfield._advice import MOTOR_RANGE
+from botfield._syntax import (
+    EXITS,
+    MOTION_COMMANDS,
+    Function,
+    called_name,
+    is_calculation,
+    names_in,
+    number,
+)
 
 Finding = tuple[int, str]
 """A line, and the advice on it."""
 
-MOTION_COMMANDS = {"drive", "drive_to", "turn_to", "swim"}
 COMMANDS = {*MOTION_COMMANDS, "fire", "start_charging", "attack", "perform"}
-# No angle of the world is beyond pi, so a number from here on is in degrees, unless it is 2 pi.
+# No angle of the world is beyond pi, so a number from here on is in degrees.
 MIN_DEGREES = 4
-FULL_TURN = (6.2, 6.3)
+# Below this, a number with a fraction may be a multiple of pi, such as 4.71 or 6.28.
+MAX_RADIANS = 13
 ONE_TICK = "A command takes effect only after move() returns"
 USE_TIME = "To do one thing after another, choose by the clock: `if world.time < 1: ... else: ...`"
 
 
-def number(node: ast.AST) -> float | None:
-    """Return the size of a number that is written out, or None for anything else."""
-    if isinstance(node, ast.UnaryOp):
-        node = node.operand
-    if isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
-        return abs(node.value)
-    return None
-
-
-def called_name(node: ast.AST) -> str:
-    """Return the last name of what a call calls, or "" for anything else."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return str(getattr(function, "attr", getattr(function, "id", "")))
-
-
 def is_degrees(node: ast.AST) -> bool:
     size = number(node) or 0
-    return size >= MIN_DEGREES and not FULL_TURN[0] < size < FULL_TURN[1]
+    return size >= MIN_DEGREES and (size % 1 == 0 or size > MAX_RADIANS)
 
 
-class Function:
-    """One function of the strategy, with what its variables are known to hold."""
+class Checker(Function):
+    """Looks for mistakes in one function. No length in the game is over `field_size`, in metres."""
 
     def __init__(self, function: ast.FunctionDef, field_size: float) -> None:
-        self.function = function
+        super().__init__(function)
         self.field_size = field_size
-        self.nodes = list(ast.walk(function))
-        self.stores: dict[str, list[ast.Name]] = {}
-        self.loads: set[str] = set()
-        values: dict[str, ast.expr] = {}
-        for node in self.nodes:
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self.stores.setdefault(node.id, []).append(node)
-            elif isinstance(node, ast.Name):
-                self.loads.add(node.id)
-            elif isinstance(node, ast.Assign):
-                targets = getattr(node.targets[0], "elts", node.targets[:1])
-                assigned = getattr(node.value, "elts", []) if len(targets) > 1 else [node.value]
-                values.update((getattr(it, "id", ""), to) for it, to in zip(targets, assigned))
-        self.values = {
-            name: to for name, to in values.items() if len(self.stores.get(name, ())) == 1
-        }
-
-    def resolved(self, node: ast.AST) -> ast.AST:
-        """Look through abs(), and through a variable that is set only once."""
-        for _ in range(3):
-            if isinstance(node, ast.Call) and called_name(node) in ("abs", "fabs") and node.args:
-                node = node.args[0]
-            if isinstance(node, ast.Name):
-                node = self.values.get(node.id, node)
-        return node
-
-    def is_unit(self, node: ast.AST, names: tuple[str, ...] = ("me", "enemy")) -> bool:
-        return getattr(self.resolved(node), "attr", "") in names
-
-    def reads(self, node: ast.AST, fields: tuple[str, ...], methods: tuple[str, ...]) -> bool:
-        """Whether an expression is one of a unit's `fields`, or a call of one of its `methods`."""
-        node = self.resolved(node)
-        names = fields
-        if isinstance(node, ast.Call):
-            node, names = node.func, methods
-        return isinstance(node, ast.Attribute) and node.attr in names and self.is_unit(node.value)
-
-    def is_angle(self, node: ast.AST) -> bool:
-        return self.reads(node, ("angle", "heading"), ("angle_to", "aim_error"))
 
     def check_units(self, one: ast.expr, other: ast.expr, operator: ast.AST) -> Iterator[Finding]:
         size = number(other)
@@ -94,7 +49,7 @@ class Function:
         if is_angle and is_degrees(other):
             advice = f"angles are in radians, from -3.14 to 3.14, and {size:g} looks like degrees"
             yield other.lineno, f"{advice}. Write math.radians({size:g}), after `import math`"
-        elif is_angle and isinstance(operator, ast.Eq):
+        elif is_angle and isinstance(operator, ast.Eq) and not (size == 0 and self.divides):
             advice = "a measured angle is almost never exactly equal to a number"
             yield other.lineno, f"{advice}. Allow a margin, as in `abs(error) < 0.05`"
         elif is_length and isinstance(operator, ast.cmpop) and size > self.field_size:
@@ -103,7 +58,8 @@ class Function:
 
     def check_call(self, call: ast.Call, may_sleep: bool) -> Iterator[Finding]:
         name = called_name(call)
-        if name == "sleep" and not may_sleep:
+        owner = getattr(getattr(call.func, "value", None), "id", "time")
+        if name == "sleep" and owner == "time" and not may_sleep:
             advice = "sleep() stops your program, and the robot doesn't move meanwhile"
             yield call.lineno, f"{advice}. Remove it. {USE_TIME}"
         elif name == "drive" and len(call.args) == 2 and self.is_command(call):
@@ -112,36 +68,28 @@ class Function:
         elif name in ("sin", "cos", "tan") and call.args and (number(call.args[0]) or 0) >= 10:
             size = number(call.args[0])
             yield call.lineno, f"{name}() takes radians. For degrees, write math.radians({size:g})"
-        elif name == "hasattr" and len(call.args) == 2:
+        elif name == "hasattr" and len(call.args) == 2 and self.function.name == "move":
+            # Any other function may be keeping a value for the rest of the tick.
             kept = getattr(call.args[1], "value", None)
-            is_world = getattr(call.args[0], "id", "") == "world" or self.is_unit(call.args[0])
-            stores = (it for it in self.nodes if isinstance(getattr(it, "ctx", None), ast.Store))
-            if is_world and any(getattr(it, "attr", "") == kept for it in stores):
+            is_world = self.is_world(call.args[0]) or self.is_unit(call.args[0])
+            if is_world and kept in self.set_attributes:
                 yield call.lineno, state_in_world(str(kept))
 
-    def is_command(self, call: ast.Call) -> bool:
-        return isinstance(call.func, ast.Attribute) and self.is_unit(call.func.value, ("me",))
-
-    def motion(self, statement: ast.stmt) -> str:
-        """Return the command by which a statement moves `me`, or "" if it is no such call."""
-        call = statement.value if isinstance(statement, ast.Expr) else None
-        name = called_name(call) if isinstance(call, ast.Call) and self.is_command(call) else ""
-        return name if name in MOTION_COMMANDS else ""
-
     def check_block(self, block: list[ast.stmt]) -> Iterator[Finding]:
-        earlier = None
+        earlier = 0
         for statement in block:
             command = self.motion(statement)
             if command and earlier:
                 advice = f"this {command}() replaces the command on line {earlier}"
-                yield statement.lineno, f"{advice}. {ONE_TICK}, so only the last counts. {USE_TIME}"
-            if command:
-                earlier = statement.lineno
+                fix = f"A default goes above the others. {USE_TIME}"
+                yield statement.lineno, f"{advice}. {ONE_TICK}, so only the last counts. {fix}"
+            if command or isinstance(statement, ast.If):
+                earlier = self.last_motion(statement)
             elif not isinstance(statement, (ast.Assign, ast.AugAssign, ast.Expr)) or (
                 called_name(getattr(statement, "value", statement)) == "sleep"
             ):
-                # A branch may return before the next command, and sleep() has its own advice.
-                earlier = None
+                # A loop may return before the next command, and sleep() has its own advice.
+                earlier = 0
 
     def check_statement(self, node: ast.stmt, functions: set[str]) -> Iterator[Finding]:
         if isinstance(node, ast.Expr):
@@ -151,10 +99,20 @@ class Function:
                 call = "()" if name in ("fire", "start_charging", "attack") else "(...)"
                 advice = f"`{written}` without parentheses does nothing"
                 yield node.lineno, f"{advice}. To call it, write `{written}{call}`"
-            elif isinstance(node.value, ast.Compare) and isinstance(node.value.ops[0], ast.Eq):
-                yield node.lineno, "`==` only compares. To set a variable, write one `=`"
+            elif is_calculation(node.value):
+                is_equality = isinstance(getattr(node.value, "ops", [None])[0], ast.Eq)
+                advice = "this result is thrown away"
+                if node is self.function.body[-1] and self.function.name != "move":
+                    advice += f", so {self.function.name}() gives None. Write `return` before it"
+                elif is_equality:
+                    advice = "`==` only compares. To set a variable, write one `=`"
+                else:
+                    advice += ". Put it in a variable with `=`, or write `return` before it"
+                yield node.lineno, advice
         elif isinstance(node, ast.For) and called_name(node.iter) == "range":
-            if any(map(self.motion, node.body)):
+            if any(map(self.motion, node.body)) and not any(
+                isinstance(it, EXITS) for it in ast.walk(node)
+            ):
                 advice = f"this loop takes no game time. {ONE_TICK}, so only the last counts"
                 yield node.lineno, f"{advice}. {USE_TIME}"
         elif isinstance(node, (ast.Assign, ast.AugAssign)) and number(node.value) is not None:
@@ -164,37 +122,50 @@ class Function:
                 fix = "Act by calling a command, and keep your own values in global variables"
                 yield node.lineno, f"{advice}. {fix}"
 
-    def check_variables(self, global_names: set[str]) -> Iterator[Finding]:
-        declared = {name for node in self.nodes for name in getattr(node, "names", ())}
-        changed = [node for node in self.nodes if isinstance(node, ast.AugAssign)]
+    def check_kept_unit(self) -> Iterator[Finding]:
+        """Advise on a `me` that is kept from the first tick, and given commands."""
+        commanded = {
+            getattr(node.value, "id", "")
+            for node in self.nodes
+            if isinstance(node, ast.Attribute) and node.attr in COMMANDS
+        }
         for branch in (node for node in self.function.body if isinstance(node, ast.If)):
+            tested = names_in(branch.test)
             for store in (node for node in branch.body if isinstance(node, ast.Assign)):
                 kept = getattr(store.targets[0], "id", "")
-                is_once = kept in declared and len(self.stores.get(kept, ())) == 1
-                if is_once and getattr(store.value, "attr", "") == "me":
+                is_once = kept in self.declared and len(self.stores.get(kept, ())) == 1
+                is_stale = is_once and kept in commanded and tested & {kept, "tick"}
+                if is_stale and self.is_unit(store.value, ("me",)):
                     advice = f"`{kept}` goes stale, and then its commands do nothing"
                     yield store.lineno, f"{advice}. Read `world.me` afresh in every tick"
+
+    def check_variables(self, global_names: set[str]) -> Iterator[Finding]:
+        assigned = {node.targets[0] for node in self.nodes if isinstance(node, ast.Assign)}
+        changed = {node.target for node in self.nodes if isinstance(node, ast.AugAssign)}
+        starts: set[ast.expr] = set()
+        steps: set[ast.expr] = set()
+        for it in self.function.body if self.function.name == "move" else []:
+            if isinstance(it, ast.Assign) and number(it.value) is not None:
+                starts.add(it.targets[0])
+            elif isinstance(it, ast.AugAssign) and isinstance(it.op, (ast.Add, ast.Sub)):
+                steps.update([it.target] if number(it.value) == 1 else [])
         for name, stores in self.stores.items():
-            if name in declared or name == "_":
+            if name in self.declared or name == "_":
                 continue
-            is_read = name in self.loads or any(node.target in stores for node in changed)
-            if name in global_names and not is_read:
+            is_read = name in self.loads or not changed.isdisjoint(stores)
+            if name in global_names and not is_read and stores[0] in assigned:
                 advice = f"this makes a new `{name}`, which is forgotten when the function ends"
                 yield stores[0].lineno, f"{advice}. {add_global(name, self.function.name)}"
-            # A counter that is set and then stepped, with no branch or loop, never counts.
-            steps = [it for it in self.function.body if getattr(it, "target", None) in stores]
-            starts = [it for it in self.function.body if getattr(it, "targets", [0])[0] in stores]
-            constants = [
-                it for it in starts + steps if number(getattr(it, "value", it)) is not None
-            ]
-            if self.function.name == "move" and starts and steps and len(constants) == len(stores):
+            # A counter that is set and then stepped once, with no branch or loop, never counts.
+            if len(stores) == 2 and stores[0] in starts and stores[1] in steps:
                 advice = f"`{name}` starts again in every tick. Move this line above `def move`"
-                yield starts[0].lineno, f"{advice}, and begin move() with `global {name}`"
+                yield stores[0].lineno, f"{advice}, and begin move() with `global {name}`"
 
     def check(
         self, global_names: set[str], functions: set[str], may_sleep: bool
     ) -> Iterator[Finding]:
         yield from self.check_variables(global_names)
+        yield from self.check_kept_unit()
         for node in self.nodes:
             if isinstance(node, ast.Compare):
                 operands = [node.left, *node.comparators]
@@ -208,7 +179,8 @@ class Function:
                 yield from self.check_call(node, may_sleep)
             elif isinstance(node, ast.stmt):
                 yield from self.check_statement(node, functions)
-                for block in ("body", "orelse"):
+                # In `try`, an earlier command stands if an exception comes before the next.
+                for block in ("orelse",) if isinstance(node, ast.Try) else ("body", "orelse"):
                     yield from self.check_block(getattr(node, block, []))
 
 
@@ -231,14 +203,18 @@ def find(tree: ast.Module, field_size: float, may_sleep: bool) -> list[Finding]:
     functions = [node for node in tree.body + members if isinstance(node, ast.FunctionDef)]
     names = {function.name for function in functions}
     found: list[Finding] = []
-    for function in functions:
-        found.extend(Function(function, field_size).check(global_names, names, may_sleep))
-    for node in tree.body:
-        if isinstance(node, ast.Assign) and called_name(node.value) == "time":
+    read: set[str] = set()
+    for function in (Checker(it, field_size) for it in functions):
+        found.extend(function.check(global_names, names, may_sleep or "sleep" in names))
+        read |= function.loads
+    for node in (it for it in tree.body if isinstance(it, ast.Assign)):
+        if called_name(node.value) == "time" and getattr(node.targets[0], "id", "") in read:
             advice = "time() is the computer's clock, and a simulated match runs far faster than it"
             found.append((node.lineno, f"{advice}. Use `world.time`, the seconds played so far"))
-    moves = [it.lineno for it in functions if it.name == "move" and it in tree.body]
-    if len(moves) > 1:
+    moves = [it.lineno for it in functions if it.name == "move" and it.col_offset == 0]
+    # The earlier one may live on under another name.
+    is_kept = any(it.decorator_list for it in functions if it.name == "move")
+    if len(moves) > 1 and not is_kept and "move" not in names_in(tree):
         advice = f"this move() replaces the one on line {moves[-2]}, which never runs"
         found.append((moves[-1], f"{advice}. Join them into one"))
     return sorted(found)

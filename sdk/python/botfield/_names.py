@@ -12,6 +12,7 @@ from types import FrameType, ModuleType
 
 from botfield import _advice, duel, fish, general, robomaster
 from botfield._lints import state_in_world
+from botfield._loader import main_module
 from botfield.common import BaseWorld, Pose
 
 # The words that people guess, by the names that they may stand for, ignoring case and underscores.
@@ -83,7 +84,7 @@ def either(choices: Iterable[str]) -> str:
 
 def other_game(name: str) -> str:
     """Return advice to choose the game, if the file names none and another game has this name."""
-    if hasattr(sys.modules.get("strategy"), "GAME"):
+    if hasattr(main_module, "GAME"):
         return ""
     for game, module in GAMES.items():
         for kind in (getattr(module, it, None) for it in ("World", "Unit", "Robot", "Fish")):

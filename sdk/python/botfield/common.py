@@ -65,6 +65,9 @@ def _point(place: Place) -> list[float]:
         return [float(x), float(y)]
     except (TypeError, ValueError):
         wanted = "a place is one robot, such as world.enemy, or a pair such as (1.0, 0.5)"
+        if isinstance(place, list) and place and isinstance(place[0], Pose):
+            fix = "Take one of it, such as world.enemy in place of world.enemies"
+            raise TypeError(f"{wanted}, and this is a list. {fix}") from None
         raise TypeError(f"{wanted}, and this is {place!r:.60}") from None
 
 

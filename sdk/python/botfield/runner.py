@@ -45,17 +45,22 @@ latest_world: BaseWorld | None = None
 
 def explanations() -> types.ModuleType:
     """Import the code that explains a failure, which a working strategy shouldn't wait for."""
-    path = sys.path[:]
-    _loader.forbid_imports()
     from botfield import _errors
 
-    sys.path[:] = path
     return _errors
+
+
+def place_of_overrun(frame: types.FrameType | None) -> str | None:
+    """Return the loop that the strategy is in, or else its running line, if there is one."""
+    try:
+        return explanations().place_of_overrun(frame)  # type: ignore[no-any-return]
+    except Exception:
+        return _advice.place_of(frame)
 
 
 def report_overrun(_signal: int, frame: types.FrameType | None) -> None:
     """Answer botfield's signal that a limit is passed. It completes the empty message."""
-    place = explanations().place_of_overrun(frame)
+    place = place_of_overrun(frame)
     if place:
         _advice.report(place, "error", "")
     os._exit(1)
@@ -78,7 +83,7 @@ def watch_for_overruns() -> None:
             frame = sys._current_frames().get(thread)
             if world and world is latest_world and _advice.own_frames(frame):
                 advice = "this takes long. If it is a loop, remove it: move() must return each tick"
-                _advice.advise(advice, explanations().place_of_overrun(frame))
+                _advice.advise(advice, place_of_overrun(frame))
 
     threading.Thread(target=watch, args=(threading.get_ident(),), daemon=True).start()
 
@@ -117,12 +122,15 @@ def written_for(module: types.ModuleType, game: str) -> str:
 
 def load(code: types.CodeType, game: str, name: str) -> types.ModuleType:
     """Run the strategy file, and check that it can play the game `name`, of the family `game`."""
-    module = sys.modules["strategy"] = types.ModuleType("strategy")
+    module = sys.modules[_loader.main_module.__name__] = _loader.main_module
     module.__file__ = code.co_filename
     exec(code, module.__dict__)
     if not callable(getattr(module, "move", None)):
         example = "swim(7)" if game == "fish" else "drive(0.5, 0.5)"
-        explanations().explain_missing_move(example)
+        try:
+            explanations().explain_missing_move(example)
+        except Exception:
+            _advice.report(_advice.whole_file(), "error", "the file defines no move(world).")
         sys.exit(1)
     other = written_for(module, game)
     if other != game:
@@ -175,14 +183,18 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
             # `return me.drive_to(goal)` gives a bool, and is no mistake.
             if result is not None and not has_returned_value and not isinstance(result, bool):
                 has_returned_value = True
-                explanations().explain_return(module.move, result, COMMANDS[game])
+                with contextlib.suppress(Exception):
+                    explanations().explain_return(module.move, result, COMMANDS[game])
             send(world._reply(message["tick"]))
     sys.exit("The match has ended this strategy.")
 
 
 def fail(error: Exception | SystemExit) -> NoReturn:
     """Show the error against the strategy's own lines, and exit."""
-    explanations().explain(error, latest_world)
+    try:
+        explanations().explain(error, latest_world)
+    except Exception:
+        _advice.report_plainly(error)
     if isinstance(error, SyntaxError) and error.filename in _advice.sources:
         sys.exit(INVALID_SOURCE)
     sys.exit(OUT_OF_MEMORY if isinstance(error, MemoryError) else 1)
@@ -208,8 +220,11 @@ def main(copy: str, path: str, kind: str = "file") -> None:
     """
     try:
         code = _loader.compile_copy(copy, path)
-    except (SyntaxError, ValueError) as error:
-        explanations().explain_syntax(error, path)
+    except (SyntaxError, ValueError, RecursionError) as error:
+        try:
+            explanations().explain_syntax(error, path)
+        except Exception:
+            _advice.report_plainly(error)
         sys.exit(INVALID_SOURCE)
     if kind == "folder":
         _loader.allow_imports(copy, path)

@@ -53,9 +53,14 @@ pub(super) fn review(duel: &Duel, ticks: &[(View, Action)]) -> Finding {
         Some(Moment { me, enemy: *of_team(false)?, order: order.copied().unwrap_or_default() })
     };
     let moments: Vec<Moment> = ticks.iter().filter_map(moment).collect();
+    let uses_gun = moments.iter().any(|moment| moment.order.start_charging || moment.order.fire);
+    if !uses_gun && moments.last().is_some_and(|last| last.enemy.health < last.me.health) {
+        let text = "it never charges or fires, but gets ahead of `idle` without its gun".into();
+        return Finding { severity: Severity::Ok, text };
+    }
     let full_charge = duel.settings.gun.full_charge / duel.settings.tick;
     let text = format!(
-        "it never hurts `idle` in the check's matches, because {}",
+        "it never hits `idle` in the check's matches, because {}",
         cause(&moments, full_charge)
     );
     Finding { severity: Severity::Warning, text }
@@ -93,7 +98,9 @@ fn cause(moments: &[Moment], full_charge: f64) -> String {
         "an obstacle is in the way of its shots\ndrive round it until there is a line of sight"
             .into()
     } else if strongest == 0.0 {
-        format!("it doesn't move, so its gun never points at the enemy\n{steer}")
+        format!(
+            "it doesn't move: both motors get 0 in every tick\nonly a tick's last command counts, and a whole number can't hold 0.5. To aim, {steer}"
+        )
     } else if is_still && strongest <= DEAD_BAND {
         format!(
             "it doesn't move: its strongest motor command is {strongest:.2}\na motor needs over {DEAD_BAND} to turn at all, and 1 is full power"
@@ -103,7 +110,9 @@ fn cause(moments: &[Moment], full_charge: f64) -> String {
     } else if mostly(&shots, |shot| shot.me.body.spin.abs() > FAST_SPIN) {
         "it is spinning when its gun goes off\nturn more gently the nearer the aim is, and stop when it is right".into()
     } else if shots.iter().all(|shot| shot.aim_error() > FRAC_PI_2) {
-        format!("it faces away from the enemy when its gun goes off\n{steer}")
+        format!(
+            "it faces away from the enemy when its gun goes off\nif it steers already, swap the two motors' commands. Otherwise {steer}"
+        )
     } else {
         let mut errors: Vec<f64> = shots.iter().map(|shot| shot.aim_error()).collect();
         errors.sort_by(f64::total_cmp);

@@ -107,6 +107,10 @@ impl LivePage {
             .merge(keyboard::routes(controls))
             .merge(simulator_console.as_ref().map(SimulatorConsole::routes).unwrap_or_default())
             .merge(operator.as_ref().map_or_else(arena_only_routes, OperatorPage::routes));
+        if let Some(console) = &simulator_console {
+            let restricted = restricted_views.iter().map(|view| view.broadcaster.clone());
+            console.views.get_or_init(|| restricted.chain([spectators.clone()]).collect());
+        }
         let server = WebServer::start(address, routes)?;
         Ok(Self {
             shows_drawings: header.mode == EnvironmentKind::Sim && server.is_loopback(),
@@ -161,12 +165,6 @@ impl LivePage {
             .filter(|view| view.seat.is_some())
             .map_or(&self.spectators, |view| &view.broadcaster)
             .wait_for_count(limit, |count| count > 0);
-    }
-
-    /// Returns how many pages show the match.
-    pub(crate) fn viewer_count(&self) -> usize {
-        let restricted = self.restricted_views.iter().map(|view| view.broadcaster.count());
-        self.spectators.count() + restricted.sum::<usize>()
     }
 
     /// Waits for `limit`, but only while a spectator is connected and `stop` isn't set.

@@ -1,7 +1,7 @@
 //! The controls on the web page that shows a simulated match live: pausing, restarting, dragging
 //! bodies, and a table of values. The page's script for them is `simulator-controls.js`.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::Router;
 use axum::body::Bytes;
@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use super::failure_list::{Failure, FailureList};
 use crate::session::generate_token;
-use crate::web::behind_operator_token;
+use crate::web::{Broadcaster, behind_operator_token};
 
 /// The controls of a simulated match.
 #[derive(Clone)]
@@ -29,8 +29,11 @@ pub struct SimulatorConsole {
     pub(crate) can_play_again: Switch,
     /// Whether saving a strategy's file restarts the match.
     pub(crate) watches_files: Switch,
-    /// Whether that has happened, which shows that a person is there.
-    pub(crate) was_saved: Switch,
+    /// Whether a page has restarted the match, which shows that a person is there. A save doesn't,
+    /// since a program may write the file.
+    pub(crate) was_restarted_by_hand: Switch,
+    /// The updates of every page that shows the match, once they are served.
+    pub(super) views: Arc<OnceLock<Vec<Broadcaster>>>,
     /// Whether the restart that has been asked for is to be on the next seed.
     pub(crate) wants_new_seed: SharedValue<bool>,
     /// The match's seed. A lab has none.
@@ -80,7 +83,8 @@ impl SimulatorConsole {
             operator_controls,
             can_play_again: Switch::default(),
             watches_files: Switch::default(),
-            was_saved: Switch::default(),
+            was_restarted_by_hand: Switch::default(),
+            views: Arc::default(),
             wants_new_seed: SharedValue::default(),
             seed: SharedValue::default(),
             failures: FailureList::default(),
@@ -93,18 +97,26 @@ impl SimulatorConsole {
         self.failures.begin_match(&distinct_names(seat_names.iter().map(String::as_str)))
     }
 
+    /// Returns whether any page shows the match.
+    pub(crate) fn has_open_page(&self) -> bool {
+        self.views.get().is_some_and(|views| views.iter().any(|view| view.count() > 0))
+    }
+
     /// Returns the route that takes the page's commands.
     pub(super) fn routes(&self) -> Router {
         let OperatorControls { pause, restart, dragged, .. } = self.operator_controls.clone();
         let wants_new_seed = self.wants_new_seed.clone();
+        let was_restarted_by_hand = self.was_restarted_by_hand.clone();
         let handle_command = async move |Path((_, command)): Path<(String, String)>,
                                          payload: Bytes| {
             match command.as_str() {
                 "pause" => pause.press(),
                 "start" => pause.release(),
-                "restart" => restart.press(),
-                "new-seed" => {
-                    wants_new_seed.set(true);
+                "restart" | "new-seed" => {
+                    if command == "new-seed" {
+                        wants_new_seed.set(true);
+                    }
+                    was_restarted_by_hand.press();
                     restart.press();
                 }
                 "drag" if !pause.is_pressed() => {

@@ -13,7 +13,7 @@ use botfield_runtime::PAUSED_POLL_INTERVAL;
 use tracing::info;
 
 use super::source_watcher::{POLL_INTERVAL, SourceWatcher};
-use crate::live::{LivePage, SimulatorConsole};
+use crate::live::SimulatorConsole;
 
 /// How long a command that a script may have started waits after a result for a sign of a person.
 const UNATTENDED_WAIT: Duration = Duration::from_secs(10);
@@ -41,20 +41,20 @@ pub(super) struct Rematch<'a> {
 
 impl Rematch<'_> {
     /// Waits after a result, and returns whether the match is to be played again.
-    pub fn offer(&mut self, report: &Report, page: &LivePage, stop: &AtomicBool) -> bool {
+    pub fn offer(&self, report: &Report, stop: &AtomicBool) -> bool {
         let is_wanted = || self.console.operator_controls.restart.is_pressed();
         // A file that doesn't compile ends the match before anyone can have opened its page.
         let has_failed = report.teams.iter().any(|team| team.verdict != Verdict::Ok);
+        let is_attended = self.is_attended || self.console.was_restarted_by_hand.is_pressed();
         let awaits_page = self.is_attended && self.watches_files && has_failed;
-        let was_watched = page.viewer_count() > 0;
+        let was_watched = self.console.has_open_page();
         if !was_watched && !awaits_page {
             return is_wanted();
         }
-        self.is_attended |= self.console.was_saved.is_pressed();
         info!(
             "{} on the page to play again. {}",
             if self.watches_files { "Save your file or click" } else { "Click" },
-            if self.is_attended {
+            if is_attended {
                 "Ctrl-C or closing the page ends it.".into()
             } else {
                 format!("Otherwise this ends in {} s.", UNATTENDED_WAIT.as_secs())
@@ -64,12 +64,11 @@ impl Rematch<'_> {
         let mut watched_at = was_watched.then_some(began);
         while !stop.load(Ordering::Relaxed) {
             if is_wanted() {
-                self.is_attended = true;
                 return true;
             }
-            watched_at = (page.viewer_count() > 0).then(Instant::now).or(watched_at);
+            watched_at = self.console.has_open_page().then(Instant::now).or(watched_at);
             if watched_at.is_some_and(|time| time.elapsed() > RELOAD_GRACE)
-                || (!self.is_attended && began.elapsed() > UNATTENDED_WAIT)
+                || (!is_attended && began.elapsed() > UNATTENDED_WAIT)
             {
                 break;
             }
@@ -79,10 +78,12 @@ impl Rematch<'_> {
     }
 }
 
-/// Runs `play`, and meanwhile restarts its match whenever a watched file is saved.
+/// Runs `play`, and meanwhile restarts its match whenever a watched file is saved. In a script, a
+/// save waits for a page, so that a program that keeps writing the file can't keep the match going.
 pub(super) fn restarting_on_save<T>(
     watcher: Option<SourceWatcher>,
     console: &SimulatorConsole,
+    is_attended: bool,
     play: impl FnOnce() -> T,
 ) -> T {
     std::thread::scope(|scope| {
@@ -91,8 +92,7 @@ pub(super) fn restarting_on_save<T>(
         if let Some(mut watcher) = watcher {
             scope.spawn(move || {
                 while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                    if watcher.poll() {
-                        console.was_saved.press();
+                    if (is_attended || console.has_open_page()) && watcher.poll() {
                         console.operator_controls.restart.press();
                     }
                 }

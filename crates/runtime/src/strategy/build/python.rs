@@ -17,7 +17,7 @@ use crate::strategy::Sources;
 use crate::strategy::confine::{InstalledTool, SandboxCommand};
 
 const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", suffix: "", names:
-    "_advice.py", "_errors.py", "_lints.py", "_loader.py", "_names.py",
+    "_advice.py", "_errors.py", "_lints.py", "_loader.py", "_names.py", "_syntax.py",
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "general.py",
     "robomaster.py", "runner.py",
     "_geometry.py", "_helpers.py", "_navigation.py", "_planner.py", "_steering.py",

@@ -7,7 +7,8 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::folder::not_a_plain_file;
-use super::{MAX_BYTES, MAX_ENTRIES, MAX_FILES, Sources, selection, too_large};
+use super::picking::pick;
+use super::{MAX_BYTES, MAX_ENTRIES, Sources, too_large};
 use crate::strategy::printable;
 
 fn damaged(error: impl std::fmt::Display) -> Error {
@@ -15,8 +16,8 @@ fn damaged(error: impl std::fmt::Display) -> Error {
         .hint("zip the folder again, with no password")
 }
 
-/// Returns the relative path and the contents of each source file.
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
+/// Picks the strategy from an archive of the folder called `name`.
+pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Sources> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     if archive.len() > MAX_ENTRIES {
         return Err(too_large());
@@ -42,23 +43,17 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
         let length = top.len();
         paths.iter_mut().for_each(|(_, path)| _ = path.drain(..length));
     }
-    paths.retain(|(_, path)| selection::language_of(path).is_some());
-    let mut files = Vec::new();
-    let mut bytes_left = MAX_BYTES;
-    for (index, path) in paths {
+    let entries = paths.into_iter().map(|(index, path)| (path, index)).collect();
+    pick(name, entries, |path, index| {
         let file = archive.by_index(index).map_err(damaged)?;
         if file.is_symlink() {
-            return Err(not_a_plain_file().with_subject(printable(&path)));
+            return Err(not_a_plain_file(path));
         }
         // The size that an archive states may be false, so it is the reading that is limited.
         let mut contents = Vec::new();
-        file.take(bytes_left as u64 + 1).read_to_end(&mut contents).map_err(damaged)?;
-        let has_room = files.len() < MAX_FILES;
-        bytes_left =
-            bytes_left.checked_sub(contents.len()).filter(|_| has_room).ok_or_else(too_large)?;
-        files.push((path, contents));
-    }
-    Ok(files)
+        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut contents).map_err(damaged)?;
+        Ok(contents)
+    })
 }
 
 impl Sources {

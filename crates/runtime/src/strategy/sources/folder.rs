@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use botfield_core::files::{read_bytes, unreadable};
 use botfield_core::{Error, Result};
 
-use super::{MAX_ENTRIES, MAX_FILES, selection, too_large};
+use super::picking::pick;
+use super::{MAX_ENTRIES, Sources, selection, too_large};
+use crate::strategy::printable;
 
 /// The size limit of one file, in mebibytes.
 const MAX_FILE_MIB: u64 = 1;
@@ -15,7 +17,8 @@ pub fn source_paths(strategy: &Path) -> Vec<PathBuf> {
     if !strategy.is_dir() {
         return vec![strategy.into()];
     }
-    list(strategy).unwrap_or_default().iter().map(|path| strategy.join(path)).collect()
+    let files = list(strategy).unwrap_or_default().into_iter();
+    files.filter_map(|(path, is_plain)| is_plain.then(|| strategy.join(path))).collect()
 }
 
 /// Returns a folder's own name, also if the path is `.`.
@@ -25,16 +28,20 @@ pub(super) fn name_of(folder: &Path) -> String {
     name.map_or("strategy".into(), |name| name.to_string_lossy().into())
 }
 
-/// Returns the relative path and the contents of each source file.
-pub(super) fn read(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
-    let read_file =
-        |path: String| Ok((path.clone(), read_bytes(&folder.join(path), MAX_FILE_MIB)?));
-    list(folder)?.into_iter().map(read_file).collect()
+/// Picks the strategy from a folder.
+pub(super) fn read(folder: &Path) -> Result<Sources> {
+    pick(&name_of(folder), list(folder)?, |path, is_plain| {
+        if is_plain {
+            read_bytes(&folder.join(path), MAX_FILE_MIB)
+        } else {
+            Err(not_a_plain_file(path))
+        }
+    })
 }
 
-/// Returns the source files' relative paths, in order. No link is followed, since a submission
-/// would then carry off files that its author doesn't see in the folder.
-fn list(folder: &Path) -> Result<Vec<String>> {
+/// Returns the source files' relative paths in order, and whether each is a plain file. No link is
+/// followed, since a submission would then carry off files that its author doesn't see in the folder.
+fn list(folder: &Path) -> Result<Vec<(String, bool)>> {
     let mut found = Vec::new();
     let mut pending = vec![String::new()];
     let mut entries_seen = 0;
@@ -51,13 +58,10 @@ fn list(folder: &Path) -> Result<Vec<String>> {
                     pending.push(path + "/");
                 }
             } else if selection::language_of(&path).is_some() {
-                if !kind.is_file() {
-                    return Err(not_a_plain_file().with_subject(entry.path().display()));
-                }
-                found.push(path);
+                found.push((path, kind.is_file()));
             }
-            if entries_seen > MAX_ENTRIES || found.len() > MAX_FILES {
-                return Err(too_large().with_subject(folder.display()));
+            if entries_seen > MAX_ENTRIES {
+                return Err(too_large());
             }
         }
     }
@@ -65,6 +69,8 @@ fn list(folder: &Path) -> Result<Vec<String>> {
     Ok(found)
 }
 
-pub(super) fn not_a_plain_file() -> Error {
-    Error::input("this is a link, and not a plain file").hint("put a copy of the file in its place")
+pub(super) fn not_a_plain_file(path: &str) -> Error {
+    Error::input("this is a link, and not a plain file")
+        .with_subject(printable(path))
+        .hint("put a copy of the file in its place")
 }

@@ -6,12 +6,13 @@
 mod archive;
 mod folder;
 mod main_file;
+mod picking;
 mod selection;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{read_source, source_text};
+use botfield_core::files::read_source;
 use botfield_core::{Error, Result};
 pub use folder::source_paths;
 use serde::{Deserialize, Serialize};
@@ -53,7 +54,7 @@ impl Sources {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let name_path = |error: Error| error.with_subject(printable(&path.display().to_string()));
         if path.is_dir() {
-            let sources = Self::from_files(&folder::name_of(path), folder::read(path)?);
+            let sources = folder::read(path);
             return Ok(Some(Self { folder: path.into(), ..sources.map_err(name_path)? }));
         }
         let Some(language) = Language::of(path) else { return Ok(None) };
@@ -91,26 +92,13 @@ impl Sources {
 
     /// Picks the strategy from the paths and contents of the files in the folder called `name`.
     /// What isn't its source is left out.
-    pub fn from_files(name: &str, mut files: Vec<(String, Vec<u8>)>) -> Result<Self> {
-        files.retain(|(path, _)| selection::language_of(path).is_some());
-        selection::check_paths(files.iter().map(|(path, _)| path))?;
-        if files.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() > MAX_BYTES {
-            return Err(too_large());
-        }
-        let mut texts = BTreeMap::new();
-        for (path, bytes) in files {
-            let comments = selection::language_of(&path).unwrap_or(Language::Python).comments();
-            let text = source_text(&path, &bytes, comments)?;
-            texts.insert(path, text);
-        }
-        let (language, main) = main_file::find(name, &texts)?;
-        texts.retain(|path, _| selection::language_of(path) == Some(language));
-        Ok(Self { language, main, files: texts, is_folder: true, folder: PathBuf::new() })
+    pub fn from_files(name: &str, files: Vec<(String, Vec<u8>)>) -> Result<Self> {
+        picking::pick(name, files, |_, bytes| Ok(bytes))
     }
 
     /// Picks the strategy from a zip archive of the folder called `name`, or of its contents.
     pub fn from_zip(name: &str, bytes: &[u8]) -> Result<Self> {
-        Self::from_files(name, archive::read(bytes)?)
+        archive::read(name, bytes)
     }
 
     /// Returns the one text that holds the whole source.

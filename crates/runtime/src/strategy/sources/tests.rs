@@ -60,6 +60,28 @@ fn what_is_unsafe_ambiguous_or_too_large_is_refused_with_its_cause() {
     assert!(Sources::from_text(Language::Python, "a.py", &stored).is_err());
 }
 
+#[test]
+fn only_a_file_of_the_strategys_own_language_can_get_it_refused() {
+    let pick = |main: &str, others: &[(String, Vec<u8>)]| {
+        Sources::from_files("bot", [&[(main.into(), MOVE.into())], others].concat())
+    };
+    for (extension, is_taken) in [("cpp", true), ("py", false)] {
+        let file = |stem: &str, bytes: &[u8]| (format!("{stem}.{extension}"), bytes.to_vec());
+        for others in [
+            vec![file("old/notes, 2", b"")],
+            vec![file("x", b"caf\xe9 = 1")],
+            vec![file("x", b"\0")],
+            vec![file("x", b""), file("X", b"")],
+            vec![file("table", &vec![b' '; MAX_BYTES + 1])],
+            (0..=MAX_FILES).map(|index| file(&format!("old/{index}"), b"")).collect(),
+        ] {
+            assert_eq!(pick("main.py", &others).is_ok(), is_taken, "{}", others[0].0);
+        }
+    }
+    let too_large = [("main.cpp".into(), vec![b' '; MAX_BYTES + 1])];
+    assert!(pick("old.py", &too_large).is_err(), "another file must not play in its place");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_is_never_followed() {
@@ -68,6 +90,9 @@ fn a_link_is_never_followed() {
     std::fs::write(path("a.py"), MOVE).unwrap();
     std::os::unix::fs::symlink(folder.path(), path("again")).unwrap();
     assert_eq!(source_paths(folder.path()), [path("a.py")]);
+    std::fs::create_dir(path("old")).unwrap();
+    std::os::unix::fs::symlink(path("a.py"), path("old/b.cpp")).unwrap();
+    assert!(Sources::read(folder.path()).is_ok());
     std::os::unix::fs::symlink(path("a.py"), path("b.py")).unwrap();
     assert!(Sources::read(folder.path()).unwrap_err().to_string().contains("a link"));
 }
