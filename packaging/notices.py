@@ -22,7 +22,7 @@ def main() -> None:
     used = {tuple(line.split()[:2]) for line in tree.splitlines()}
     crates = json.loads(cargo("metadata", "--format-version=1", "--all-features"))["packages"]
     holders: dict[str, list[str]] = defaultdict(list)
-    print("botfield is built with these crates, libraries and fonts. The texts of their licences follow.\n")
+    print("botfield is built with these libraries and fonts. Their licences follow.\n")
     for crate in crates:
         if crate["source"] and (crate["name"], f"v{crate['version']}") in used:
             print(crate["name"], crate["version"], crate["license"], crate["repository"], sep="  ")

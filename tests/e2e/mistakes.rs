@@ -59,6 +59,7 @@ fn each_students_mistake_gets_its_line_and_the_mend() {
         );
     }
     assert_eq!(play(&folder, "takes-15-ms.py", ""), "");
+    folder.write("turret.py", include_str!("../fixtures/exploits/turret.py"));
     assert_eq!(folder.run("sim turret.py hunter --duration 8").stderr, "");
 }
 
