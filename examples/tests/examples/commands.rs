@@ -84,7 +84,7 @@ fn a_bad_setting_gets_its_line_and_there_is_no_starter_or_sdk() {
         ("sim mine.py idle --game race", "mine.py: the game `race` has no SDK"),
         ("sim idel idle --game race", "did you mean `idle`?\n  name an executable, or"),
         ("sim idle idle --game race --config far.yaml", "far.yaml:2"),
-        ("new python --game race", "has no starter"),
+        ("new python other --game race", "has no starter"),
     ] {
         let output = race_command(folder.path(), arguments).output().unwrap();
         assert_eq!(output.status.code(), Some(2));
