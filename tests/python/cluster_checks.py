@@ -10,7 +10,7 @@ import time
 import pytest
 import ray
 from ray.cluster_utils import Cluster
-from support import result, run
+from support import result, run, without_cpu_time
 
 assert [name for _, name in socket.if_nameindex() if name != "lo"] == [], "run test_cluster.py"
 
@@ -55,11 +55,6 @@ def cluster():
     cluster.shutdown()
 
 
-def without_cpu_times(table):
-    """Return a league's table without what is measured, and so differs between runs."""
-    return json.loads(json.dumps(table), object_hook=lambda fields: {**fields, "cpu_ms": None})
-
-
 def test_a_league_gives_the_local_result_although_a_node_is_lost(cluster, tmp_path, monkeypatch):
     (tmp_path / "held.py").write_text(BLOCKING_STRATEGY)
     (tmp_path / "rules.yaml").write_text("time: 12\nlimits: { start: 600, any_move: 600 }")
@@ -78,8 +73,8 @@ def test_a_league_gives_the_local_result_although_a_node_is_lost(cluster, tmp_pa
         time.sleep(0.05)
     cluster.remove_node(node, allow_graceful=False)
     (tmp_path / "reached.gone").touch()
-    remote = json.loads(process.communicate(timeout=600)[0])
-    assert without_cpu_times(remote) == without_cpu_times(local)
+    remote = json.loads(process.communicate(timeout=600)[0], object_hook=without_cpu_time)
+    assert remote == local
     assert len(list((tmp_path / "replays").iterdir())) == 12
     run(tmp_path, "botfield replay replays/match-11.mcap --verify")
 

@@ -18,5 +18,10 @@ def run(folder, arguments, status=0):
 
 
 def result(folder, arguments):
-    """Run a command with `--json`, and return its parsed output."""
-    return json.loads(run(folder, f"{arguments} --json").stdout)
+    """Run a command with `--json`, and return its output without CPU times, which vary."""
+    output = run(folder, f"{arguments} --json").stdout
+    return json.loads(output, object_hook=without_cpu_time)
+
+
+def without_cpu_time(fields):
+    return {key: value for key, value in fields.items() if key != "cpu_ms"}
