@@ -8,19 +8,25 @@ import { newFolder, runForJson, startBotfield } from "./support.js";
 
 export const IDLE_STRATEGY = "def move(world):\n    pass\n";
 
-/** Creates and serves a contest, by default between the teams "a" and "b". */
-export async function startContest(t, ...flags) {
+/** Creates and serves a contest of short matches, by default between the teams "a" and "b". */
+export const startContest = (t, ...flags) =>
+  startContestWithRules(t, "duration: 4\nlimits: { start: 600, any_move: 600 }", ...flags);
+
+/** Does the same as `startContest`, with the game's settings as YAML. */
+export async function startContestWithRules(t, settings, ...flags) {
   const folder = newFolder();
-  writeFileSync(join(folder, "rules.yaml"), "duration: 4\nlimits: { start: 600, any_move: 600 }");
+  writeFileSync(join(folder, "rules.yaml"), settings);
   const teams = flags.includes("--teams") ? [] : ["--teams", "a,b"];
   const rules = ["--config", "rules.yaml", "--matches", "2"];
   const created = runForJson(folder, "contest", "init", "cup", ...teams, ...rules, ...flags);
-  const server = await startBotfield(
-    t,
-    ["contest", "serve", "cup", "--match-port", "0"],
-    {},
-    { folder, urlPrefix: "Hall: " },
-  );
+  const serve = (listen) =>
+    startBotfield(
+      t,
+      ["contest", "serve", "cup", "--match-port", "0"],
+      {},
+      { folder, listen, urlPrefix: "Hall: " },
+    );
+  const server = await serve("127.0.0.1:0");
   const url = server.url.replace(/hall$/, "");
   const tokens = created.teams.map((team) => team.token);
   const asTeam = (team, ...args) =>
@@ -48,6 +54,8 @@ export async function startContest(t, ...flags) {
     submit,
     organiserUrl: `${url}organiser#${created.organiser_token}`,
     folder,
+    server,
+    restart: () => serve(new URL(url).host),
   };
 }
 

@@ -1,11 +1,10 @@
 // Tests the editor on a team's page, in a browser that has nothing but a card's address.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 
 import { assertAccessible } from "./accessibility.js";
+import { startContestWithRules } from "./contest-support.js";
 import {
   append,
   retypeLine,
@@ -14,48 +13,26 @@ import {
   shownLines,
   waitUntilSaved,
 } from "./editor-support.js";
-import {
-  newFolder,
-  openPage,
-  runForJson,
-  screenshot,
-  startBotfield,
-  waitForText,
-} from "./support.js";
+import { openPage, screenshot, waitForText } from "./support.js";
 
 /** Tall enough for every line of a starter, since CodeMirror draws only those in view. */
 const SCREEN = { viewport: { width: 1600, height: 1200 } };
 const CONFLICT = "Failed to load resource: the server responded with a status of 409 (Conflict)";
 
 async function startContest(t) {
-  const folder = newFolder();
-  writeFileSync(join(folder, "rules.yaml"), SHORT_RULES);
-  const { teams } = runForJson(
-    folder,
-    "contest",
-    "init",
-    "cup",
+  const { url, tokens, server, restart } = await startContestWithRules(
+    t,
+    SHORT_RULES,
     "--teams",
     "Otters,Herons",
-    "--config",
-    "rules.yaml",
   );
-  const serve = (listen) =>
-    startBotfield(
-      t,
-      ["contest", "serve", "cup", "--match-port", "0"],
-      {},
-      { folder, listen, urlPrefix: "Hall: " },
-    );
-  const server = await serve("127.0.0.1:0");
-  const url = server.url.replace(/hall$/, "");
   const get = async (path) =>
     (
       await fetch(`${url}api/team${path}`, {
-        headers: { authorization: `Bearer ${teams[0].token}` },
+        headers: { authorization: `Bearer ${tokens[0]}` },
       })
     ).json();
-  return { server, get, card: `${url}#${teams[0].token}`, restart: () => serve(new URL(url).host) };
+  return { server, get, card: `${url}#${tokens[0]}`, restart };
 }
 
 test("from a card, a student meets an error, mends it, wins and submits, in each language", async (t) => {
